@@ -35,7 +35,7 @@ def create(which: str, folder: Path) -> None:
     install: list[str | Path] = ["-m", "uv", "pip", "install", "--requirement", wanted]
     if which == "oldest":
         resolve = ["-m", "uv", "pip", "compile", "--quiet", "--resolution", "lowest-direct"]
-        python(*resolve, "pyproject.toml", "--output-file", lowest)
+        python(*resolve, "--no-deps", "pyproject.toml", "--output-file", lowest)
         # Old matplotlib calls names that newer pyparsing warns about, and the tests forbid that.
         install += ["--constraint", lowest, "pyparsing<3.3"]
     python(*install)
