@@ -153,11 +153,16 @@ class Population:
 
     @tuned()
     def _expected(
-        self, total: Callable[[MLP, Array, Array], Array], net: MLP, loss: str, y: Array, width: int
+        self,
+        total: Callable[[MLP, Array, Array], Array],
+        net: MLP,
+        loss: str,
+        y: Array,
+        second: bool,
     ) -> Array:
         self._check(net, loss)
         lead, nets, _ = flattened(net)
-        (mean,) = average(lambda *block: (total(*block),), nets, self._noise_free[0], y, width)
+        (mean,) = average(lambda *block: (total(*block),), nets, self._noise_free[0], y, second)
         return restored(mean, lead)
 
     def excess_risk(self, net: MLP) -> PerMember:
@@ -168,7 +173,7 @@ class Population:
         def total(nets: MLP, x: Array, y: Array) -> Array:
             return evaluate(nets, x, y, loss)[1].total()
 
-        return self._expected(total, net, loss, self._noise_free[1], 2 * sum(net.sizes))
+        return self._expected(total, net, loss, self._noise_free[1], second=False)
 
     def risk(self, net: MLP, loss: str = "squared") -> PerMember:
         """R(θ) = E ℓ(θ; X, Y), for a network or a stack. Under squared loss it is half the SSE."""
@@ -177,16 +182,16 @@ class Population:
 
     def hessian(self, net: MLP, loss: str = "squared") -> Array:
         """A(θ) = E ∇²ℓ(θ; X, Y). At θ* this is A*."""
-        check_size(d := net.params.shape[-1])
+        check_size(net.params.shape[-1])
 
         def total(nets: MLP, x: Array, y: Array) -> Array:
             return summed_hessian(*evaluate(nets, x, y, loss))
 
-        return self._expected(total, net, loss, self._noise_free[1], d)
+        return self._expected(total, net, loss, self._noise_free[1], second=True)
 
     def gradient_outer(self, net: MLP, loss: str = "squared") -> Array:
         """B(θ) = E ∇ℓ ∇ℓᵀ. At θ* this is B*."""
-        check_size(d := net.params.shape[-1])
+        check_size(net.params.shape[-1])
         m, (y,) = self.outputs, self._noise_free[1]
         columns = self._sigma(self._rule[0]).T.reshape(m * m, -1)
 
@@ -201,7 +206,7 @@ class Population:
             terms = [forward.gradients(forward.backward(delta)) for delta in [at.delta(), *deltas]]
             return np.sum([(g * weight) @ g.mT for g in terms], axis=0)
 
-        return self._expected(total, net, loss, np.vstack([y, columns])[None], d)
+        return self._expected(total, net, loss, np.vstack([y, columns])[None], second=True)
 
     def covariance(
         self, net: MLP, loss: str = "squared", *, free: ArrayLike | None = None

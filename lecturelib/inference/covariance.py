@@ -12,12 +12,12 @@ from lecturelib._arrays import Array, Index, Mask
 from lecturelib._errors import NotIdentifiedError
 from lecturelib._runtime import tuned
 from lecturelib.inference.linearised import inflated, scores
-from lecturelib.learning.fitting import STACK_ENTRIES, checked_mask
+from lecturelib.learning.fitting import checked_mask
 from lecturelib.learning.groups import Groups, observations
 from lecturelib.learning.scaling import Scaling, can_centre
 from lecturelib.learning.search import hold_reference_class
 from lecturelib.learning.solver import Objective
-from lecturelib.network.blocks import check_size, member_blocks, take
+from lecturelib.network.blocks import check_size, member_blocks, stack_batches, take
 from lecturelib.network.curvature import jacobian
 from lecturelib.network.derivatives import evaluate, summed_outer
 from lecturelib.network.mlp import MLP
@@ -164,8 +164,7 @@ def sandwich(
     names = None if lead else net.param_names()
 
     C = np.empty((len(nets.params), d, d))
-    entries = p * (net.sizes[0] + net.sizes[-1] + 1) + 4 * d * d
-    for some in member_blocks(len(C), entries, STACK_ENTRIES):
+    for some in stack_batches(nets, p):
         xs, ts = take(x, some), take(t, some)
         scaling = Scaling.of(xs, ts, net.output, can_centre(net, mask))
         objective = Objective(net, scaling.inputs(xs), scaling.targets(ts), loss)

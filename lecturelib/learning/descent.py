@@ -78,8 +78,7 @@ class _Run:
                 return (at.total(),)
             return at.total(), forward.summed_gradient(forward.backward(at.delta()))
 
-        width = 2 * sum(self.start.sizes)
-        means = average(sums, self.start._with(theta), self.x, self.y, width)
+        means = average(sums, self.start._with(theta), self.x, self.y, second_order=False)
         self.risks.append(means[0])
         if not (means[0] <= _EXPLODED * (self.risks[0] + 1e-12)).all():
             raise ValueError(

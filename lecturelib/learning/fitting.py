@@ -28,12 +28,9 @@ from lecturelib.learning.search import (
 from lecturelib.learning.solver import Objective, Solution, Status, minimise, penalty
 from lecturelib.learning.targets import read_targets
 from lecturelib.network.activations import Activation
-from lecturelib.network.blocks import check_size, member_blocks, take
+from lecturelib.network.blocks import check_size, stack_batches, take
 from lecturelib.network.mlp import MLP, parameter_count, positions
 from lecturelib.network.shapes import checked_inputs, checked_targets, flattened
-
-STACK_ENTRIES = 1_000_000
-"""Members are standardised and solved in batches whose data and matrices hold this many numbers."""
 
 
 def checked_mask(free: ArrayLike | None, d: int) -> Mask:
@@ -250,8 +247,7 @@ def fit_many(
     centre, sizes = bound is None and can_centre(start, mask), start.sizes
 
     parts, always_constant = [], np.ones(sizes[0], dtype=bool)
-    entries = p * (sizes[0] + sizes[-1] + 1) + 4 * d * d
-    for some in member_blocks(len(nets.params), entries, STACK_ENTRIES):
+    for some in stack_batches(nets, p):
         xs, ts, theta = take(x, some), take(y, some), nets.params[some]
         scaling = Scaling.of(xs, ts, start.output, centre)
         always_constant &= scaling.constant.all(axis=0)

@@ -68,7 +68,7 @@ class Objective:
             return loss.total(), g, G, *H, *([also(forward, loss)] if also else [])
 
         x, y, d = take(self.x, members), take(self.y, members), theta.shape[-1]
-        value, g, *matrices = average(sums, self.net._with(theta), x, y, d)
+        value, g, *matrices = average(sums, self.net._with(theta), x, y, second_order=True)
         if self.decay:
             strengths = penalty(self.net, self.decay)
             pull = strengths * theta

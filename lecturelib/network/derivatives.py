@@ -63,7 +63,7 @@ def _mean(
     def sums(nets: MLP, x: Array, t: Array) -> tuple[Array]:
         return (total(*evaluate(nets, with_ones(x), t, loss)),)
 
-    (mean,) = average(sums, nets, x, t, d if second_order else 2 * sum(net.sizes))
+    (mean,) = average(sums, nets, x, t, second_order)
     if not np.isfinite(mean).all():
         raise ValueError("the loss overflows at these weights and data; rescale X or y")
     return restored(mean, lead)
