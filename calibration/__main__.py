@@ -16,9 +16,9 @@ from tools.tables import publish
 
 Run = Callable[[trials.Trial, int, str], dict[str, Array]]
 Table = Iterator[list[str]]
-RATES, POWERS, SELECTIONS, SPLITS = 2000, 500, 500, 20
-_LARGER = {"unequal": [500, 2000]}
-_LARGER |= {name: [1000] for name in ("two classes", "three classes", "two layers")}
+RATES, SELECTIONS, SPLITS = 2000, 500, 20
+_CLASSIFIERS = ("two classes", "stripe", "three classes")
+_LARGER = {"unequal": [500, 2000], "two layers": [1000]} | {name: [1000] for name in _CLASSIFIERS}
 
 
 def _percent(values: Array) -> str:
@@ -39,24 +39,26 @@ def designs(run: Run) -> Table:
 
 def levels(run: Run) -> Table:
     """Level, with power in brackets, in networks of the right size."""
-    yield ["design", "p", "input", "neuron", "one weight", "an input's weights", "answers"]
+    heads = ["design", "p", "input", "neuron", "one weight", "an input's weights"]
+    yield [*heads, "answers", "no minimum"]
     for name, design in DESIGNS.items():
         for p in [200, *_LARGER.get(name, [])]:
             null = run(partial(trials.level, design, p, 0), RATES, f"level {name} {p}")
             tests = ("input", "neuron", "weight", "weights")
             rates = [_percent(null[test]) for test in tests]
             if p == 200:
-                false = run(partial(trials.power, design, p), POWERS, f"power {name} {p}")
+                false = run(partial(trials.power, design, p), RATES, f"power {name} {p}")
                 rates = [f"{_percent(null[test])} ({_percent(false[test])})" for test in tests]
-            yield [name, str(p), *rates, _answers(null["weight"])]
+            yield [name, str(p), *rates, _answers(null["weight"]), _percent(null["irregular"])]
 
 
 def surplus(run: Run) -> Table:
     """False significance, as a share of all replications, in networks that are too large."""
     yield ["design", "units too many", "input", "neuron", "an input's weights", "answers"]
     cases = [("skewed", k) for k in (1, 2, 3, 4)]
-    others = ("two outputs", "two classes", "two layers")
-    for name, k in [*cases, *((name, 1) for name in others)]:
+    cases += [("one unit", 1), ("one unit", 4), ("two outputs", 1), ("groups", 2)]
+    cases += [("two classes", 1), ("stripe", 3), ("three classes", 1), ("two layers", 1)]
+    for name, k in cases:
         found = run(partial(trials.level, DESIGNS[name], 200, k), RATES, f"surplus {name} {k}")
         rates = [_percent(np.nan_to_num(found[test])) for test in ("input", "neuron", "weights")]
         yield [name, str(k), *rates, _answers(found["weights"])]
@@ -66,9 +68,10 @@ def architectures(run: Run) -> Table:
     """How often the exact architecture is found, and how often something superfluous is kept."""
     yield ["design", "p", "call", "exact", "superfluous"]
     cases = [(name, p, 0) for name in ("equal", "unequal") for p in (500, 2000)]
-    others = ("skewed", "one unit", "three units", "two outputs", "groups")
+    others = ("skewed", "one unit", "three units", "two outputs", "groups", "two layers")
     cases += [(name, 500, 0) for name in others]
-    for name, p, k in [*cases, ("two classes", 2000, 0), ("skewed", 500, 2)]:
+    cases += [(name, p, 0) for name in _CLASSIFIERS for p in (500, 2000)]
+    for name, p, k in [*cases, ("skewed", 500, 2)]:
         trial = partial(trials.selection, DESIGNS[name], p, k)
         found = run(trial, SELECTIONS, f"select {name} {p} {k}")
         call = f"`prune` from {k} too many" if k else "`select`"
@@ -76,11 +79,13 @@ def architectures(run: Run) -> Table:
 
 
 def bands(run: Run) -> Table:
-    """Coverage of the 95% bands at a new random row."""
-    yield ["design", "p", "confidence", "prediction"]
-    for name, p in [("unequal", 200), ("skewed", 200)]:
+    """Coverage of the 95% intervals for a random weight, and of the bands at a new random row."""
+    limits = ["weight", "confidence", "prediction"]
+    yield ["design", "p", *limits]
+    cases = [(name, 200) for name in ("unequal", "skewed", "two outputs", "groups", "two layers")]
+    for name, p in [*cases, ("two classes", 1000), ("three classes", 1000)]:
         found = run(partial(trials.coverage, DESIGNS[name], p), RATES, f"bands {name} {p}")
-        yield [name, str(p), _percent(found["confidence"]), _percent(found["prediction"])]
+        yield [name, str(p), *(_percent(found[limit]) for limit in limits)]
 
 
 def real(run: Run) -> Table:

@@ -117,6 +117,16 @@ DESIGNS = {
         ll.NormalInputs(3, 0.3),
         effect=4.0,
     ),
+    "stripe": Design(
+        "4-2-1, a logistic output that is high in a stripe, uniform inputs",
+        ll.MLP(
+            [[[1.2, 1.0, 0, 0], [1.0, 0, -1.2, 0]], [[2.5, -2.5]]],
+            [[1.2, -1.2], [-2.5]],
+            output="logistic",
+        ),
+        ll.UniformInputs(4, -2.0, 2.0),
+        effect=4.0,
+    ),
     "three classes": Design(
         "3-2-3, a softmax output",
         ll.MLP([_FIRST[0], 2 * np.eye(3)[:, 1:]], [_FIRST[1], [0, 0, 0]], output="softmax"),

@@ -42,7 +42,9 @@ def _input_and_weight(fit: ll.Fit, rng: np.random.Generator) -> dict[str, float]
 def level(design: Design, p: int, surplus: int, rng: np.random.Generator) -> dict[str, float]:
     """Test true hypotheses in a network with ``surplus`` units too many in each layer."""
     fit = _fit(design, p, rng, surplus)
-    return {**_input_and_weight(fit, rng), "neuron": _rejects(ll.neuron_test, fit, rng=rng)}
+    results = _input_and_weight(fit, rng)
+    irregular = float(not fit.converged or fit.weight_decay > 0)
+    return {**results, "neuron": _rejects(ll.neuron_test, fit, rng=rng), "irregular": irregular}
 
 
 def power(design: Design, p: int, rng: np.random.Generator) -> dict[str, float]:
@@ -63,6 +65,8 @@ def selection(design: Design, p: int, surplus: int, rng: np.random.Generator) ->
         net = ll.prune(_fit(design, p, rng, surplus), rng=rng, progress=False).fit.net
     else:
         X, y, options = design.draw(p, rng)
+        if len(design.hidden) > 1:
+            options["max_hidden"] = [h + 2 for h in design.hidden]
         net = ll.select(X, y, rng=rng, progress=False, **options).fit.net
     true, widths = design.teacher, np.array(net.sizes[1:-1])
     found, wanted = net.weights[0] != 0, true.weights[0] != 0
@@ -75,7 +79,7 @@ def selection(design: Design, p: int, surplus: int, rng: np.random.Generator) ->
 
 
 def coverage(design: Design, p: int, rng: np.random.Generator) -> dict[str, float]:
-    """Whether the 95% bands at one new row hold the teacher's output and the new target."""
+    """Whether 95% limits hold a random weight, and a new row's mean and target."""
     fit = _fit(design, p, rng)
     x, y, _ = design.draw(1, rng)
 
@@ -87,7 +91,11 @@ def coverage(design: Design, p: int, rng: np.random.Generator) -> dict[str, floa
         return float(band.lower.flat[0] <= value.flat[0] <= band.upper.flat[0])
 
     prediction = holds(ll.prediction_band, y) if fit.classes is None else np.nan
-    return {"confidence": holds(ll.confidence_band, design.teacher(x)), "prediction": prediction}
+    confidence, weight = holds(ll.confidence_band, design.teacher(x)), np.nan
+    if not np.isnan(confidence):
+        true, table = ll.align(design.teacher, fit.net).params[fit.free], ll.weight_intervals(fit)
+        weight = float(rng.choice((table["lower"] <= true) & (true <= table["upper"])))
+    return {"weight": weight, "confidence": confidence, "prediction": prediction}
 
 
 def real_data(name: str, rng: np.random.Generator) -> dict[str, float]:

@@ -8,12 +8,14 @@ import numpy as np
 
 from lecturelib._arrays import Array
 from lecturelib._errors import NotIdentifiedError
+from lecturelib.inference.comparison import loss_gain
 from lecturelib.inference.covariance import standard_sandwich
 from lecturelib.inference.inputs import check_not_collinear
 from lecturelib.inference.neurons import neuron_score
 from lecturelib.learning.results import Fit
 from lecturelib.learning.sample import Sample
 from lecturelib.learning.search import LARGEST, Minimum
+from lecturelib.learning.separation import separation_message
 from lecturelib.learning.solver import Objective
 from lecturelib.learning.surgery import by_importance, dense, keeping
 from lecturelib.network.mlp import positions
@@ -48,9 +50,9 @@ def _check_minimum(fit: Fit) -> None:
     check_not_collinear(fit._sample, model.used)
     if fit.separable:
         raise NotIdentifiedError(
-            "the classes are separable, so the risk has no minimum and the weights no true "
-            "values; use fewer inputs or units or more rows, and merge any factor level whose "
-            "rows all have one class"
+            f"{separation_message(fit._sample, model.used)}, so the risk has no minimum and the "
+            "weights no true values; use fewer inputs or units or more rows, and merge any factor "
+            "level that lacks a class"
         )
     if len(model.net.sizes) > 2 and not model.net.activation.smooth:
         raise NotIdentifiedError(
@@ -80,6 +82,8 @@ def _check_minimum(fit: Fit) -> None:
 
 def _check_units(sample: Sample, model: Minimum) -> None:
     """Each hidden layer must beat the best network that has one unit fewer there."""
+    from scipy.special import chdtrc
+
     rng, hidden = np.random.default_rng(0), list(model.net.sizes[1:-1])
     for layer, width in enumerate(hidden):
         order = by_importance(sample, model.net, layer)
@@ -91,6 +95,9 @@ def _check_units(sample: Sample, model: Minimum) -> None:
         null = dense(model.net, [h for h in narrower if h], model.used).fitted(sample, rng, warm)
         tested = min(layer, max(len(null.net.sizes) - 3, 0))
         pvalue = neuron_score(sample, null, [tested], rng).pvalue
+        # The score counts a gross misfit as noise, and can miss what the losses show plainly.
+        unit_size = model.net.sizes[layer] + 1 + model.net.sizes[layer + 2]
+        pvalue = min(pvalue, chdtrc(unit_size, loss_gain(sample, model, null)))
         if pvalue > NEEDED_AT or null.risk <= model.risk:
             unit = f"h{layer + 1}.{order[-1] + 1}" if len(hidden) > 1 else f"h{order[-1] + 1}"
             raise NotIdentifiedError(

@@ -10,15 +10,15 @@ import numpy as np
 from lecturelib._arrays import Array, Mask, Seed
 from lecturelib._errors import NotIdentifiedError
 from lecturelib._runtime import tuned
+from lecturelib.inference.comparison import loss_gain
 from lecturelib.inference.score import check_observations, contributions, whitener
 from lecturelib.inference.wald import TestResult
-from lecturelib.learning.groups import observations, pooled
-from lecturelib.learning.results import Fit, checked_fit, faultless
+from lecturelib.learning.results import Fit, checked_fit
 from lecturelib.learning.sample import Sample
 from lecturelib.learning.search import STARTS, Minimum
+from lecturelib.learning.separation import faultless
 from lecturelib.learning.surgery import without_input
 from lecturelib.network.backprop import Pass
-from lecturelib.network.derivatives import evaluate
 
 
 def check_not_collinear(sample: Sample, among: Mask, column: int | None = None) -> None:
@@ -70,9 +70,8 @@ def input_score(sample: Sample, null: Minimum, column: int, curved: bool) -> Tes
     standard = W @ total
     statistic, df, count = float(standard @ standard), len(W), sample.independent
     if df and implied.any():
-        statistic = min(
-            statistic, float(np.sum((whitener(W @ implied @ W.T, 1e-8) @ standard) ** 2))
-        )
+        blend = W @ (spread + implied) @ W.T / 2
+        statistic = min(statistic, float(standard @ np.linalg.solve(blend, standard)))
     check_observations(sample, null, df)
     # This is Hotelling's law for an uncentred covariance. It tends to χ² as the sample grows.
     pvalue = betainc((count - df) / 2, df / 2, max(1 - statistic / count, 0.0)) if df else 1.0
@@ -80,20 +79,10 @@ def input_score(sample: Sample, null: Minimum, column: int, curved: bool) -> Tes
 
 
 def _loss_comparison(sample: Sample, model: Minimum, null: Minimum) -> tuple[float, float]:
-    """(ΣD)²/ΣD² for the observations' gains in loss D, and a very cautious p-value.
-
-    If the input is not needed, this is about a quarter of the likelihood-ratio statistic. We
-    allow it a degree of freedom for every parameter, and then multiply the p-value by 100.
-    """
+    """The gain in loss, given a degree of freedom for every parameter and 100 times its p-value."""
     from scipy.special import chdtrc
 
-    total, squares, loss = 0.0, 1e-300, sample.target.loss
-    for rows, starts in observations(sample.rows, 2 * sum(model.net.sizes), sample.groups):
-        x, y = sample.x[0][:, rows], sample.y[0][:, rows]
-        before, after = (evaluate(fit.net, x, y, loss)[1].values() for fit in (null, model))
-        gain = pooled(before - after, starts)
-        total, squares = total + float(gain.sum()), squares + float(gain @ gain)
-    statistic = float(max(total, 0.0) ** 2 / squares) if null.risk > 1e-9 else 0.0
+    statistic = loss_gain(sample, model, null)
     return statistic, 100 * float(chdtrc(model.free.sum(), statistic))
 
 

@@ -88,7 +88,7 @@ def neuron_score(
         flipped += U.astype(np.float32) @ signs.astype(np.float32).reshape(-1, draws)
         total, spread = total + part, spread + np.vecdot(U, U)
     # The flips share this denominator, so it mutes the candidates whose variance is understated.
-    spread = np.where(spread > 0, np.maximum(spread, implied), np.inf)
+    spread = np.where(spread > 0, np.maximum(spread, (spread + implied) / 2), np.inf)
     statistic = float((total**2 / spread).max())
     larger = int(((flipped**2 / spread[:, None]).max(axis=0) >= statistic).sum())
     return TestResult(statistic, q, (larger + 1) / (draws + 1), "Test for a further unit")

@@ -55,7 +55,8 @@ def contributions(
     A direction that the smaller model can already take contributes zeros.
 
     For a classifier, Z̃ comes third, since its model implies the variance Z̃ Z̃ᵀ. Where mistakes
-    are rare a sample may hold none, and then U Uᵀ is far too small; the tests divide by the larger.
+    are rare a sample may hold none, and then U Uᵀ is far too small. So the tests divide by the
+    mean of the two where that is larger, which in such a sample gives the likelihood ratio.
     """
     net, m = null.net._with(null.net.params[None]), null.net.sizes[-1]
 

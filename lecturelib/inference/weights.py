@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from lecturelib._arrays import Array, probability
 from lecturelib._runtime import tuned
+from lecturelib.inference.comparison import rise_ratio
 from lecturelib.inference.conditions import established_covariance, residual_df
-from lecturelib.inference.wald import TestResult, wald_test
+from lecturelib.inference.wald import TestResult, independent_rows, wald_test
 from lecturelib.learning.results import Fit, checked_fit
 
 if TYPE_CHECKING:
@@ -50,15 +51,21 @@ def covariance(fit: Fit, *, groups: Any = None) -> Array:
     return np.asarray(fit._sample.scaling.covariance_to_data(fit.net.sizes, C)[0])
 
 
+@tuned()
 def weight_test(
     fit: Fit, S: ArrayLike, value: ArrayLike = 0.0, *, groups: Any = None
 ) -> TestResult:
     """Test S θ* = 0, once the conditions of the central limit theorem are established.
 
     The fit must be a regular minimum without weight decay, and every hidden layer must beat the
-    best network with one unit fewer, by :func:`neuron_test` at the 1% level. Then the Wald
-    statistic T is formed with the HC3 sandwich, and T/s is referred to F(s, p − d); with G groups,
-    to F(s, G − 1).
+    best network with one unit fewer at the 1% level, by :func:`neuron_test` or by a very cautious
+    comparison of their losses. Then the Wald statistic T is formed with the HC3 sandwich, and T/s
+    is referred to F(s, p − d); with G groups, to F(s, G − 1).
+
+    T takes the risk for a parabola. For a classifier with a hidden layer it is far from one, and T
+    rejects too seldom. There the network is refitted under the hypothesis, and T is multiplied by
+    (1 + 4ρ)/5, where ρ is the true rise in risk over the parabola's. ρ tends to 1 under the
+    hypothesis. The weights 1 and 4 come from simulations, in which ρT alone rejected too often.
 
     Parameters
     ----------
@@ -73,8 +80,7 @@ def weight_test(
     Raises
     ------
     NotIdentifiedError
-        If a condition fails. The message names the
-        unit or the weights.
+        If a condition fails. The message names the unit or the weights.
 
     Examples
     --------
@@ -85,8 +91,15 @@ def weight_test(
     """
     fit = checked_fit(fit, groups)
     wald = wald_test(fit.net.params, covariance(fit), S, value)
-    pvalue = f_pvalue(wald.statistic, wald.df, residual_df(fit._sample, fit._minimum))
-    return TestResult(float(wald.statistic), wald.df, float(pvalue), "Wald test (HC3, F)")
+    sample, sizes, theta = fit._sample, fit.net.sizes, fit.net.params
+    statistic, method = float(wald.statistic), "Wald test (HC3, F)"
+    if fit.loss == "cross_entropy" and len(sizes) > 2:
+        S, value = independent_rows(S, len(theta), value)
+        T = sample.scaling.directions_to_data(sizes, np.eye(len(theta))[None])[0].T
+        statistic *= 0.2 + 0.8 * rise_ratio(sample, fit._minimum, S @ T, S @ theta - value)
+        method = "Wald test with a refit (HC3, F)"
+    pvalue = f_pvalue(statistic, wald.df, residual_df(sample, fit._minimum))
+    return TestResult(statistic, wald.df, float(pvalue), method)
 
 
 def weight_intervals(fit: Fit, level: float = 0.95, *, groups: Any = None) -> pd.DataFrame:
@@ -95,6 +108,8 @@ def weight_intervals(fit: Fit, level: float = 0.95, *, groups: Any = None) -> pd
     An interval is θ̂_i ± t √C_ii, with C from :func:`covariance` and t a quantile of Student's law.
     The conditions, the covariance and the reference law are those of :func:`weight_test`. Each
     interval holds its ``level`` singly, for the symmetric copy of θ* that is nearest to the fit.
+    The p-values agree with the intervals and use no refit, so for a classifier with a hidden layer
+    they are more cautious than that test's.
 
     Examples
     --------

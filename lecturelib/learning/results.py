@@ -14,10 +14,9 @@ from lecturelib._arrays import Array, Index, Mask, frozen
 from lecturelib._runtime import tuned
 from lecturelib.learning.groups import Groups
 from lecturelib.learning.sample import Sample
-from lecturelib.learning.search import Minimum, descend
+from lecturelib.learning.search import Minimum
+from lecturelib.learning.separation import faultless, linearly_separable, separation_message
 from lecturelib.learning.solver import Status
-from lecturelib.network.backprop import Pass
-from lecturelib.network.blocks import row_blocks
 from lecturelib.network.mlp import MLP
 
 _ENDINGS = {
@@ -120,7 +119,7 @@ class Fit:
         sample, minimum = self._sample, self._minimum
         if self.loss != "cross_entropy" or (minimum.converged and not minimum.decay):
             return False
-        return bool(faultless(sample, minimum.net).any()) or _linearly_separable(
+        return bool(faultless(sample, minimum.net).any()) or linearly_separable(
             sample, minimum.used
         )
 
@@ -133,7 +132,7 @@ class Fit:
             if collinear := self._sample.collinear(self._minimum.used):
                 causes.append(f"{', '.join(map(columns.label, collinear))} are exactly collinear")
             if self.separable:
-                causes.append("the classes are separable")
+                causes.append(separation_message(self._sample, self._minimum.used))
         if not self.converged:
             return "; ".join([f"not converged: {_ENDINGS[self._minimum.status]}", *causes])
         decay = f" under weight decay {self.weight_decay:.2g}" if self.weight_decay else ""
@@ -174,27 +173,6 @@ def checked_fit(fit: Fit, groups: Any) -> Fit:
     if groups is None:
         return fit
     return replace(fit, _sample=replace(fit._sample, groups=Groups.of(groups, fit._sample.rows)))
-
-
-def faultless(sample: Sample, net: MLP) -> Mask:
-    """For each class, whether the network tells its rows from all others without a mistake."""
-    perfect = np.ones(net.sizes[-1], dtype=bool)
-    for rows in row_blocks(sample.rows, sum(net.sizes)):
-        z, y = Pass(net, sample.x[0, :, rows]).z[-1], sample.y[0, :, rows]
-        chosen = z == z.max(axis=0) if net.output == "softmax" else z > 0
-        perfect &= (chosen == y).all(axis=1)
-    return perfect
-
-
-def _linearly_separable(sample: Sample, used: Mask) -> bool:
-    """Whether logistic regression on the ``used`` inputs runs away, which means just that."""
-    m, output = sample.y.shape[1], sample.target.output
-    net = MLP([np.zeros((m, len(used)))], [np.zeros(m)], output=output)
-    free = np.r_[np.tile(used, m), np.ones(m, dtype=bool)]
-    # A runaway grows without bound as the penalty shrinks; a true minimum stays where it is.
-    first = descend(sample, net, free, 1e-7 / sample.rows, opening=0, iterations=100)
-    second = descend(sample, first.net, free, 1e-9 / sample.rows, opening=0, iterations=100)
-    return bool(np.abs(second.net.params - first.net.params).max() > 0.2)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -35,10 +35,10 @@ def _run(fit: Fit, model: Draft | Minimum, alpha: float, progress: bool, rng: Se
     flat = Draft(model.net, model.free) if len(model.net.sizes) == 2 else dense(model.net, [], used)
     with progress_bar("tests", None, progress) as advance:
         record, share = Record(sample, advance), alpha / 4
-        # Under skewed noise the test for a unit rejects up to twice too often this far in the tail.
+        # Under skewed noise a score test rejects up to twice too often this far in the tail.
         careful = share / 2
         found = choose_units(record, model, flat.fitted(sample, generator), careful, generator)
-        found = drop_inputs(record, found, share, generator)
+        found = drop_inputs(record, found, careful, generator)
         found = look_again(record, model, found, careful, generator)
         found = drop_connections(record, found, share)
     return record.result(found)
@@ -55,7 +55,7 @@ def prune(
     1. :func:`neuron_test` finds the narrowest layers that suffice, counting up from none.
     2. Inputs go one at a time, by :func:`input_test` under Holm's correction.
     3. If any went, a single hidden layer is tested for further units again, now with more power.
-    4. Connections go one at a time, by the test of :func:`weight_test` under Holm's correction.
+    4. Connections go one at a time, by the HC3 Wald test under Holm's correction.
 
     A pruned weight is exactly zero, and a unit that is left unconnected is removed. Biases stay.
 
@@ -68,8 +68,8 @@ def prune(
         Of any size, converged or not. Its weight decay and its box are not carried over.
     alpha : float
         Bounds the chance of keeping anything superfluous, as far as each test holds its level.
-        Each stage gets a quarter of it; the tests for units use half of theirs, and keep the
-        rest against skewed noise.
+        Each stage gets a quarter of it; the first three use half of theirs, and keep the rest
+        against skewed noise.
     groups : array of shape (p,), optional
         Labels of groups of dependent rows, if :func:`fit` was not given them.
     progress : bool

@@ -9,6 +9,8 @@ from scipy.stats import binom
 from calibration import trials
 from calibration.designs import DESIGNS
 
+TESTS = ("input", "neuron", "weight", "weights")
+
 
 def plausible(events, low, high):
     """Whether a true rate between low and high could give this count, at one in a thousand."""
@@ -19,13 +21,18 @@ def plausible(events, low, high):
 @pytest.mark.parametrize(("name", "count"), [("unequal", 400), ("two outputs", 150)])
 def test_true_hypotheses_are_rejected_at_about_the_level(name, count):
     found = trials.repeat(partial(trials.level, DESIGNS[name], 200, 0), count, [0])
-    assert all(plausible(events, 0.05, 0.05) for events in found.values())
+    assert all(plausible(events, 0.05, 0.05) for events in map(found.get, TESTS))
     assert plausible(np.isnan(found["weight"]), 0, 0.05)
 
 
 def test_surplus_units_give_no_false_significance():
     found = trials.repeat(partial(trials.level, DESIGNS["skewed"], 300, 2), 100, [0])
-    assert all(plausible(events, 0, 0.05) for events in found.values())
+    assert all(plausible(events, 0, 0.05) for events in map(found.get, TESTS))
+
+
+def test_a_plainly_needed_unit_of_a_second_layer_is_shown_to_be_needed():
+    found = trials.repeat(partial(trials.level, DESIGNS["two layers"], 200, 0), 60, [0])
+    assert plausible(np.isnan(found["weight"]), 0, 0.05)
 
 
 def test_false_hypotheses_are_rejected_far_more_often():

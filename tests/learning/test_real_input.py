@@ -117,6 +117,19 @@ def test_separable_classes_are_reported():
     assert "separable" in str(ll.summary(ll.fit(X, X[:, 0] > 0, [1], rng=0)))
 
 
+@pytest.mark.parametrize("pure", ["a", "b", "c"])
+@pytest.mark.parametrize("labels", [["no", "yes"], ["no", "yes", "maybe"]])
+def test_a_factor_level_that_lacks_a_class_is_named(pure, labels):
+    rng = np.random.default_rng(0)
+    inputs = pd.DataFrame({"size": rng.normal(size=300), "site": rng.choice(list("abc"), 300)})
+    y = rng.choice(labels, 300)
+    y[(inputs.site == pure) & (y == "no")] = "yes"
+    fit, cause = ll.fit(inputs, y, []), f"the class 'no' never occurs where site is '{pure}'"
+    assert cause in fit.message
+    with pytest.raises(ll.NotIdentifiedError, match=cause):
+        ll.weight_intervals(fit)
+
+
 def peak_bytes(call):
     tracemalloc.start()
     try:
