@@ -38,6 +38,8 @@ def test_results_are_joined_in_their_own_form_and_batches_differ():
         ll.monte_carlo(lambda rng, size: rng.random(), 5)
 
 
+# joblib 1.4 starts a worker by fork and exec, and JAX, which other tests load, warns at any fork.
+@pytest.mark.filterwarnings("ignore:os.fork:RuntimeWarning")
 def test_a_seed_gives_the_same_study_on_two_processes():
     assert_same(study(workers=2), study())
 
