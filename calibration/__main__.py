@@ -16,7 +16,7 @@ from tools.tables import publish
 
 Run = Callable[[trials.Trial, int, str], dict[str, Array]]
 Table = Iterator[list[str]]
-RATES, SELECTIONS, SPLITS = 2000, 500, 20
+RATES, SELECTIONS = 2000, 500
 _CLASSIFIERS = ("two classes", "stripe", "three classes")
 _LARGER = {"unequal": [500, 2000], "two layers": [1000]} | {name: [1000] for name in _CLASSIFIERS}
 
@@ -90,13 +90,14 @@ def bands(run: Run) -> Table:
 
 def real(run: Run) -> Table:
     """``select`` beside scikit-learn on real data with planted columns."""
-    heads = ["data", "planted dropped", "error", "peer's", "difference", "parameters", "peer's"]
-    yield [*heads, "longest run"]
-    for name in ("concrete", "auto_mpg"):
-        found = run(partial(trials.real_data, name), SPLITS, f"real {name}")
+    heads = ["data", "splits", "planted dropped", "error", "peer's", "difference"]
+    yield [*heads, "parameters", "peer's", "longest run"]
+    for name, splits in [("concrete", 20), ("auto_mpg", 20), ("auto_mpg", 200)]:
+        found = run(partial(trials.real_data, name), splits, f"real {name}")
         gap = found["error"] - found["peer error"]
         yield [
             name,
+            str(splits),
             _percent(found["dropped"]),
             f"{found['error'].mean():.2f}",
             f"{found['peer error'].mean():.2f}",
