@@ -52,6 +52,16 @@ def levels(run: Run) -> Table:
             yield [name, str(p), *rates, _answers(null["weight"]), _percent(null["irregular"])]
 
 
+def joint(run: Run) -> Table:
+    """Level of ``weight_test`` by the number of restrictions."""
+    counts = ["1", "2", "3", "6", "all"]
+    yield ["design", "p", *counts]
+    cases = [(name, 200) for name in ("skewed", "two outputs", "groups", "two layers")]
+    for name, p in [*cases, ("two classes", 1000), ("three classes", 1000)]:
+        found = run(partial(trials.joint, DESIGNS[name], p), RATES, f"joint {name} {p}")
+        yield [name, str(p), *(_percent(found[s]) for s in counts)]
+
+
 def surplus(run: Run) -> Table:
     """False significance, as a share of all replications, in networks that are too large."""
     yield ["design", "units too many", "input", "neuron", "an input's weights", "answers"]
@@ -108,7 +118,8 @@ def real(run: Run) -> Table:
         ]
 
 
-TABLES = {table.__name__: table for table in (designs, real, architectures, levels, surplus, bands)}
+_ORDER = (designs, real, architectures, levels, joint, surplus, bands)
+TABLES = {table.__name__: table for table in _ORDER}
 
 
 def main() -> None:

@@ -47,6 +47,14 @@ def level(design: Design, p: int, surplus: int, rng: np.random.Generator) -> dic
     return {**results, "neuron": _rejects(ll.neuron_test, fit, rng=rng), "irregular": irregular}
 
 
+def joint(design: Design, p: int, rng: np.random.Generator) -> dict[str, float]:
+    """Test that several random parameters, or all of them, have the teacher's values."""
+    fit = _fit(design, p, rng)
+    true, rows = ll.align(design.teacher, fit.net).params, np.eye(len(fit.free))[fit.free]
+    chosen = {str(s): rng.permutation(rows)[:s] for s in (1, 2, 3, 6)} | {"all": rows}
+    return {s: _rejects(ll.weight_test, fit, S, S @ true) for s, S in chosen.items()}
+
+
 def power(design: Design, p: int, rng: np.random.Generator) -> dict[str, float]:
     """Test hypotheses that are false by a margin that shrinks like 1/√p."""
     results = _input_and_weight(_fit(design.with_weak_input(p), p, rng), rng)

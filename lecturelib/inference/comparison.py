@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from lecturelib._arrays import Array, Index
 from lecturelib.learning.groups import observations, pooled
 from lecturelib.learning.sample import Sample
+from lecturelib.learning.scaling import Scaling
 from lecturelib.learning.search import Minimum
 from lecturelib.learning.solver import Objective, minimise
 from lecturelib.network.derivatives import Total, evaluate
@@ -44,27 +46,32 @@ class _OnPlane(Objective):
         return [value, g @ self.basis, *(self.basis.T @ M @ self.basis for M in matrices)]
 
 
-def rise_ratio(sample: Sample, model: Minimum, S: Array, gap: Array) -> float:
-    """The rise in risk when S θ must fall by ``gap``, over the rise that the Hessian foresees.
+def constrained_rise(sample: Sample, model: Minimum, S: Array, gap: Array) -> tuple[float, Array]:
+    """The rise in risk when S θ must fall by ``gap``, as a multiple ρ of a parabola's.
 
-    S is in standard units. A refit that ends nearer to another symmetric copy of the fit has
-    escaped the hypothesis by renaming its units. It says nothing, and the ratio is then 1.
+    It returns ρ and M = S Â⁻¹ Sᵀ; the parabola rises by ½ gapᵀ M⁻¹ gap. S is in standard units.
+    A refit that ends nearer to another symmetric copy of the fit may have escaped the hypothesis
+    by renaming its units. If that refit is the best, its small rise is not believed, but neither
+    is a ratio above 1.
     """
-    net, free = model.net, np.flatnonzero(model.free)
+    net, identity = model.net, np.eye(len(model.free))
     objective = Objective(net, sample.x, sample.y, sample.target.loss)
-    A = objective(net.params[None], slice(None), exact=True)[-1][0][np.ix_(free, free)]
-    Q, R = np.linalg.qr(S[:, free].T, mode="complete")
-    across, along = Q[:, : len(S)], Q[:, len(S) :]
-    distance = np.linalg.solve(R[: len(S)].T, gap)
-    bent = np.linalg.solve(A, across)
-    force = np.linalg.solve(across.T @ bent, distance)
-    foreseen = float(distance @ force) / 2
+    # Nearness is judged for centred inputs, even where a box or a fixed bias left them uncentred.
+    centred = partial(Scaling.of(sample.x[:, :-1], sample.y, net.output).to_standard, net.sizes)
+    metric = np.linalg.qr(centred(identity[model.free]).T, mode="r")
+    frame = identity[:, model.free] @ np.linalg.inv(metric)
+    A = frame.T @ objective(net.params[None], slice(None), exact=True)[-1][0] @ frame
+    S = S @ frame
+    bent = np.linalg.solve(A, S.T)
+    M = S @ bent
+    force = np.linalg.solve(M, gap)
+    foreseen = float(gap @ force) / 2
     if foreseen < 1e-10 * model.risk:  # the true rise would be lost in rounding
-        return 1.0
+        return 1.0, M
 
-    origin, basis = net.params.copy(), np.zeros((len(net.params), along.shape[1]))
-    origin[free] -= across @ distance
-    basis[free] = along
+    Q, R = np.linalg.qr(S.T, mode="complete")
+    across, along = Q[:, : len(S)], Q[:, len(S) :]
+    origin, basis = net.params - frame @ across @ np.linalg.solve(R[: len(S)].T, gap), frame @ along
     if not along.size:
         risks, ends = objective(origin[None], slice(None), exact=False)[0], origin[None]
     else:
@@ -73,7 +80,10 @@ def rise_ratio(sample: Sample, model: Minimum, S: Array, gap: Array) -> float:
         starts = np.outer([0.0, -1.0], along.T @ bent @ force)
         found = minimise(plane, starts, np.ones(along.shape[1], dtype=bool), iterations=60)
         risks, ends = found.value, origin + found.theta @ basis.T
-    faithful = (align(net._with(ends), net).params == ends).all(axis=1) & np.isfinite(risks)
-    if not faithful.any():
-        return 1.0
-    return max(float(risks[faithful].min()) - model.risk, 0.0) / foreseen
+    ratios = np.maximum(risks - model.risk, 0.0) / foreseen
+    if not np.isfinite(ratios).all():
+        return 1.0, M
+    ends, fitted = net._with(centred(ends)), net._with(centred(net.params[None])[0])
+    faithful = np.abs(align(ends, fitted).params - ends.params).max(axis=1) < 1e-8
+    ratio = ratios.min() if faithful[ratios.argmin()] else ratios[faithful].min(initial=1.0)
+    return float(ratio), M

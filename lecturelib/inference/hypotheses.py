@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturelib._arrays import Array
+from lecturelib.learning.results import Fit
 from lecturelib.network.mlp import MLP, positions
 
 
@@ -13,7 +16,7 @@ def _rows(net: MLP, entries: ArrayLike) -> Array:
     return (np.reshape(entries, (-1, 1)) == np.arange(net.params.shape[-1])).astype(float)
 
 
-def _checked(value: int, count: int, name: str) -> int:
+def _checked(value: Hashable, count: int, name: str) -> int:
     if not isinstance(value, int | np.integer) or not 0 <= value < count:
         raise ValueError(f"{name} must be one of the {count} numbers from 0 up; got {value!r}")
     return int(value)
@@ -32,15 +35,24 @@ def connection_matrix(net: MLP, layer: int, to: int, source: int) -> Array:
     return _rows(net, where[to, source])
 
 
-def input_matrix(net: MLP, column: int) -> Array:
-    """S for the hypothesis that all weights leaving the input ``X[:, column]`` are zero.
+def input_matrix(net: MLP | Fit, column: Hashable) -> Array:
+    """S for the hypothesis that all weights leaving one input are zero.
+
+    For a network, ``column`` is the number of one of its inputs. For a fit it is the name or the
+    number of a column of X: a factor's levels go together, and pruned weights are left out.
 
     Examples
     --------
     >>> ll.input_matrix(ll.MLP.random([3, 2, 1], rng=0), 2).argmax(axis=1)
     array([2, 5])
     """
-    return _rows(net, positions(net.sizes)[0][:, _checked(column, net.sizes[0], "column")])
+    if not isinstance(net, Fit):
+        return _rows(net, positions(net.sizes)[0][:, _checked(column, net.sizes[0], "column")])
+    fit, columns = net, net._sample.columns
+    entries = positions(fit.net.sizes)[0][:, :-1][:, columns.owner == columns.find(column)]
+    if not fit.free[entries].any():
+        raise ValueError(f"the input {column!r} is not connected, so it has no weights to test")
+    return _rows(fit.net, entries[fit.free[entries]])
 
 
 def neuron_matrix(net: MLP, unit: int, layer: int = 0) -> Array:

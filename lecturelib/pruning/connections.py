@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lecturelib._arrays import Array, Index
 from lecturelib._errors import NotIdentifiedError
-from lecturelib.inference.conditions import leverage_sandwich, residual_df
+from lecturelib.inference.conditions import leverage_sandwich
 from lecturelib.inference.score import PERFECT
 from lecturelib.inference.weights import f_pvalue
 from lecturelib.learning.sample import Sample
@@ -85,9 +85,9 @@ def drop_connections(record: Record, model: Minimum, alpha: float) -> Minimum:
                 "The weights run away without a small decay, so connections were tested at the "
                 "penalised minimum, where their p-values are approximate."
             )
-        theta, df = model.net.params, residual_df(sample, model)
+        theta = model.net.params
         wald = {key: _quadratic_form(theta, C, weights) for key, weights in candidates.items()}
-        tested = f_pvalue(list(wald.values()), [len(w) for w in candidates.values()], df)
+        tested = f_pvalue(sample, model, list(wald.values()), list(map(len, candidates.values())))
         pvalues = {
             k: min(p, proven.get(k, 1.0)) for k, p in zip(wald, tested.tolist(), strict=True)
         }
@@ -106,9 +106,8 @@ def drop_connections(record: Record, model: Minimum, alpha: float) -> Minimum:
         # saturated unit. So we rescale it by the true rise in risk, and believe strong evidence.
         foreseen = _quadratic_form(theta, np.linalg.inv(curvature(sample, model)), weights) / 2
         actual = wald[worst] * max(smaller.risk - model.risk, 0.0) / max(foreseen, 1e-300)
-        if (second := 10 * float(f_pvalue(actual, len(weights), df))) <= alpha / (
-            len(pvalues) + dropped
-        ):
+        second = 10 * float(f_pvalue(sample, model, actual, len(weights)))
+        if second <= alpha / (len(pvalues) + dropped):
             proven[worst] = second
             continue
         record.decide(

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
+import lecturelib as ll
 from calibration import trials
 from calibration.designs import DESIGNS
 
@@ -23,6 +24,22 @@ def test_true_hypotheses_are_rejected_at_about_the_level(name, count):
     found = trials.repeat(partial(trials.level, DESIGNS[name], 200, 0), count, [0])
     assert all(plausible(events, 0.05, 0.05) for events in map(found.get, TESTS))
     assert plausible(np.isnan(found["weight"]), 0, 0.05)
+
+
+def test_a_hypothesis_about_every_weight_is_not_rejected_too_often():
+    found = trials.repeat(partial(trials.joint, DESIGNS["skewed"], 200), 100, [0])
+    assert all(plausible(events, 0, 0.05) for events in found.values())
+
+
+def test_a_factor_with_many_levels_is_not_rejected_too_often_in_few_groups():
+    def trial(rng):
+        groups = np.arange(300) // 12
+        X = {"kind": rng.integers(9, size=300).astype(str), "x": rng.normal(size=300)}
+        y = X["x"] + rng.normal(size=25)[groups] + rng.normal(size=300)
+        fit = ll.fit(X, y, [], groups=groups)
+        return {"rejects": ll.weight_test(fit, ll.input_matrix(fit, "kind")).pvalue < 0.05}
+
+    assert plausible(trials.repeat(trial, 200, [0])["rejects"], 0.01, 0.05)
 
 
 def test_surplus_units_give_no_false_significance():

@@ -1,8 +1,10 @@
-"""weight_test for classifiers, against scipy's constrained minimiser."""
+"""The refits in weight_test, against scipy's constrained minimiser and statsmodels."""
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from numpy.testing import assert_allclose
+from scipy import stats
 from scipy.optimize import LinearConstraint, minimize
 
 import lecturelib as ll
@@ -37,7 +39,7 @@ def test_the_statistic_follows_the_constrained_minimum(name, general):
     classical = ll.sandwich(net, X, y, "cross_entropy", "classical")
     parabola = ll.wald_test(net.params, classical, S, value).statistic
     ratio = 2 * (lowest - risk(net.params[free])) / parabola
-    expected = ll.wald_test(net.params, C, S, value).statistic * (1 + 4 * ratio) / 5
+    expected = ll.wald_test(net.params, C, S, value).statistic * min(ratio, (1 + 4 * ratio) / 5)
     assert abs(ratio - 1) > 0.003
     assert_allclose(ll.weight_test(fit, S, value).statistic, expected, rtol=1e-4)
 
@@ -62,3 +64,37 @@ def test_hypotheses_at_the_extremes():
     assert ll.weight_test(fit, rows[:2], theta[:2]).pvalue == 1
     assert ll.weight_test(fit, rows[0], 1e6).pvalue < 1e-10
     assert ll.weight_test(fit, rows).pvalue < 1e-10
+
+
+@pytest.mark.parametrize("rows", [[0], [2, 5], [1, 2, 4, 5], list(range(11))])
+def test_a_box_that_does_not_bind_changes_no_pvalue(rows):
+    fit, X, y = fitted("two classes", shift=100.0)
+    boxed = ll.fit(X, y, start=fit.net, loss="cross_entropy", bound=5000)
+    S = np.eye(11)[rows]
+    assert_allclose(ll.weight_test(boxed, S).statistic, ll.weight_test(fit, S).statistic, rtol=1e-4)
+
+
+def test_many_restrictions_are_tested_by_the_rise_in_the_sum_of_squares():
+    rng = np.random.default_rng(0)
+    X = rng.normal(3.0, [1, 2, 3, 4, 5], size=(80, 5))
+    y = X[:, 0] + rng.normal(size=80) * X[:, 1]
+    full = sm.OLS(y, sm.add_constant(X, prepend=False)).fit()
+    rise = sm.OLS(y, sm.add_constant(X[:, :1])).fit().ssr - full.ssr
+    tested = np.ix_(range(1, 5), range(1, 5))
+    weights = np.linalg.eigvals(
+        np.linalg.solve(full.normalized_cov_params[tested], full.cov_HC3[tested])
+    )
+    nu = weights.sum() ** 2 / (weights**2).sum()
+    expected = stats.f.sf(rise / weights.sum(), nu, nu * (80 - 6))
+    assert_allclose(ll.weight_test(ll.fit(X, y, []), np.eye(6)[1:5]).pvalue, expected, rtol=1e-6)
+
+
+def test_a_fit_gives_a_factors_weights_together_and_leaves_out_pruned_ones():
+    rng = np.random.default_rng(0)
+    X = {"kind": rng.choice(list("abcd"), 100), "size": rng.normal(size=100)}
+    fit = ll.fit(X, X["size"] + rng.normal(size=100), [])
+    assert ll.input_matrix(fit, "kind").argmax(axis=1).tolist() == [0, 1, 2]
+    assert ll.input_matrix(fit, "size").argmax(axis=1).tolist() == [3]
+    assert np.array_equal(ll.input_matrix(fit, 1), ll.input_matrix(fit, "size"))
+    with pytest.raises(ValueError, match="'kind' is not connected"):
+        ll.input_matrix(ll.prune(fit, rng=0).fit, "kind")
