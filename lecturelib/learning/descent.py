@@ -35,7 +35,7 @@ class History:
     Examples
     --------
     >>> ll.gradient_descent(ll.MLP([[[0.0]]], [[0.0]]), [-1, 1], [-2, 2], step=2.5, iterations=3)
-    History(MLP(1-1, no hidden layer, linear output), risk from 2 to 22.78: diverging, shorten the step)
+    History(MLP(1-1, linear output), risk from 2 to 22.78: diverging, shorten the step)
     """
 
     net: MLP

@@ -221,5 +221,5 @@ class MLP:
     def __repr__(self) -> str:
         stack = f", stack of {'×'.join(map(str, self.stack_shape))}" if self.stack_shape else ""
         widths = "-".join(map(str, self.sizes))
-        hidden = self.activation.name if len(self.sizes) > 2 else "no hidden layer"
-        return f"MLP({widths}, {hidden}, {self.output} output{stack})"
+        hidden = f" {self.activation.name}," if len(self.sizes) > 2 else ""
+        return f"MLP({widths},{hidden} {self.output} output{stack})"
