@@ -50,6 +50,8 @@ def input_matrix(net: MLP | Fit, column: Hashable) -> Array:
         return _rows(net, positions(net.sizes)[0][:, _checked(column, net.sizes[0], "column")])
     fit, columns = net, net._sample.columns
     entries = positions(fit.net.sizes)[0][:, :-1][:, columns.owner == columns.find(column)]
+    if fit.net.params[entries[~fit.free[entries]]].any():
+        raise ValueError(f"the input {column!r} has a weight that is fixed, and not at zero")
     if not fit.free[entries].any():
         raise ValueError(f"the input {column!r} is not connected, so it has no weights to test")
     return _rows(fit.net, entries[fit.free[entries]])

@@ -126,7 +126,8 @@ def wald_test(theta: ArrayLike, C: ArrayLike, S: ArrayLike, value: ArrayLike = 0
     if V.ndim == 2 and not valid[0]:
         raise NotIdentifiedError(
             f"S C Sᵀ is singular for the parameters {np.flatnonzero(S.any(axis=0)).tolist()}: C "
-            "gives some tested combination no variance. Test only weights that were free."
+            "gives some tested combination no variance. Test only weights that were free, and "
+            "centre inputs that have extreme offsets before you test a bias with their weights."
         )
     statistic = np.vecdot(gap, (inverse(stack, valid).reshape(V.shape) @ gap[..., None])[..., 0])
     return TestResult(statistic, len(S), chdtrc(len(S), statistic), "Wald test")

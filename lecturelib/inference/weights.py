@@ -29,6 +29,14 @@ def f_pvalue(sample: Sample, model: Minimum, statistic: ArrayLike, s: ArrayLike)
     return np.asarray(fdtrc(s, left, np.divide(statistic, s) * left / df))
 
 
+def _rise_test(twice_rise: float, spread: Array, df: int) -> TestResult:
+    """Satterthwaite's test of a sum of χ²₁ variables, weighted by the eigenvalues of ``spread``."""
+    from scipy.special import fdtrc
+
+    F, nu = float(twice_rise / spread.trace()), spread.trace() ** 2 / (spread @ spread).trace()
+    return TestResult(F, len(spread), float(fdtrc(nu, nu * df, F)), "Refit test (HC3, F)")
+
+
 def t_quantile(fit: Fit, level: float) -> float:
     """The multiple of a standard error that gives a two-sided interval at this level."""
     from scipy.special import stdtrit
@@ -74,10 +82,13 @@ def weight_test(
     (1 + 4ρ)/5, where ρ is the true rise in risk over the parabola's. ρ tends to 1 under the
     hypothesis. The weights 1 and 4 come from simulations, in which ρT alone rejected too often.
 
-    With more restrictions, T rejects too often for every kind of network, so the refit's rise Δ
-    in risk is tested instead. Under the hypothesis 2Δ tends to a sum of χ²₁ variables, weighted by
-    the eigenvalues λ of (SÂ⁻¹Sᵀ)⁻¹SCSᵀ. With Satterthwaite's approximation, 2Δ/Σλ is referred to
-    F(ν, ν(p − d)), or with groups to F(ν, ν(G − 1)), where ν = (Σλ)²/Σλ².
+    With more restrictions, T rejects too often, so the refit's rise Δ in risk is tested instead.
+    Under the hypothesis 2Δ has about the law of a sum of independent χ²₁ variables, weighted by the
+    eigenvalues λ of (SÂ⁻¹Sᵀ)⁻¹SCSᵀ. The statistic is 2Δ/Σλ, and Satterthwaite's approximation
+    refers it to F(ν, ν(p − d)), or with groups to F(ν, ν(G − 1)), where ν = (Σλ)²/Σλ². The noisiest
+    directions dominate Δ, and could hide a plain effect on a quiet output or level. So the Wald
+    test of min(1, ρ)T/3, which almost never rejects a true hypothesis, is reported if its p-value
+    is smaller.
 
     Parameters
     ----------
@@ -101,27 +112,26 @@ def weight_test(
     >>> ll.weight_test(fit, ll.input_matrix(fit, 2)).pvalue > 0.05
     True
     """
-    from scipy.special import fdtrc
-
     fit = checked_fit(fit, groups)
     wald = wald_test(fit.net.params, covariance(fit), S, value)
     sample, model, theta = fit._sample, fit._minimum, fit.net.params
-    statistic, method = float(wald.statistic), "Wald test (HC3, F)"
-    if wald.df > 2 or (fit.loss == "cross_entropy" and len(fit.net.sizes) > 2):
-        S, value = independent_rows(S, len(theta), value)
-        T = sample.scaling.directions_to_data(fit.net.sizes, np.eye(len(theta))[None])[0].T
-        S, gap = S @ T, S @ theta - value
-        ratio, M = constrained_rise(sample, model, S, gap)
-        if wald.df > 2:
-            spread = np.linalg.solve(M, S @ established_covariance(fit) @ S.T)
-            F = ratio * float(gap @ np.linalg.solve(M, gap) / spread.trace())
-            nu = spread.trace() ** 2 / (spread @ spread).trace()
-            pvalue = float(fdtrc(nu, nu * residual_df(sample, model), F))
-            return TestResult(F, wald.df, pvalue, "Refit test (HC3, Satterthwaite's F)")
-        statistic *= min(ratio, 0.2 + 0.8 * ratio)
-        method = "Wald test with a refit (HC3, F)"
-    pvalue = float(f_pvalue(sample, model, statistic, wald.df))
-    return TestResult(statistic, wald.df, pvalue, method)
+
+    def scaled(factor: float, method: str) -> TestResult:
+        T = factor * float(wald.statistic)
+        return TestResult(T, wald.df, float(f_pvalue(sample, model, T, wald.df)), method)
+
+    if wald.df <= 2 and (fit.loss != "cross_entropy" or len(fit.net.sizes) == 2):
+        return scaled(1.0, "Wald test (HC3, F)")
+    S, value = independent_rows(S, len(theta), value)
+    to_data = sample.scaling.directions_to_data(fit.net.sizes, np.eye(len(theta))[None])[0].T
+    S, gap = S @ to_data, S @ theta - value
+    ratio, M = constrained_rise(sample, model, S, gap)
+    if wald.df <= 2:
+        return scaled(min(ratio, 0.2 + 0.8 * ratio), "Wald test with a refit (HC3, F)")
+    spread = np.linalg.solve(M, S @ established_covariance(fit) @ S.T)
+    rise = _rise_test(ratio * gap @ np.linalg.solve(M, gap), spread, residual_df(sample, model))
+    cautious = scaled(min(1.0, ratio) / 3, "Cautious Wald test (HC3, F)")
+    return cautious if cautious.pvalue < rise.pvalue else rise
 
 
 def weight_intervals(fit: Fit, level: float = 0.95, *, groups: Any = None) -> pd.DataFrame:

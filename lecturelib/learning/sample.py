@@ -12,6 +12,7 @@ from lecturelib.learning.columns import Columns
 from lecturelib.learning.groups import Groups
 from lecturelib.learning.scaling import Scaling, moments
 from lecturelib.learning.targets import Target
+from lecturelib.network.blocks import row_blocks
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -55,10 +56,13 @@ class Sample:
     def collinear(self, among: Mask | None = None) -> list[int]:
         """The columns that take part in an exact linear relation ``among`` the network's inputs."""
         inputs = np.arange(self.x.shape[1] - 1) if among is None else np.flatnonzero(among)
-        x = self.x[0]
-        rows = np.r_[inputs, len(x) - 1]
-        values, vectors = np.linalg.eigh((x @ x.T)[np.ix_(rows, rows)])
-        share = (vectors[:-1, values < 1e-12 * values[-1]] ** 2).sum(axis=1)
+        x, gram = self.x[0], np.zeros((len(inputs), len(inputs)))
+        means = x.mean(axis=1, keepdims=True)  # not zero under a box or a fixed bias
+        for rows in row_blocks(self.rows, len(x)):
+            centred = (x[:, rows] - means)[inputs]
+            gram += centred @ centred.T
+        values, vectors = np.linalg.eigh(gram)
+        share = (vectors[:, values < 1e-12 * values.max(initial=0.0)] ** 2).sum(axis=1)
         return sorted({int(column) for column in self.columns.owner[inputs[share > 1e-8]]})
 
 

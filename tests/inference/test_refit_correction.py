@@ -98,3 +98,26 @@ def test_a_fit_gives_a_factors_weights_together_and_leaves_out_pruned_ones():
     assert np.array_equal(ll.input_matrix(fit, 1), ll.input_matrix(fit, "size"))
     with pytest.raises(ValueError, match="'kind' is not connected"):
         ll.input_matrix(ll.prune(fit, rng=0).fit, "kind")
+
+
+@pytest.mark.parametrize("scale", [1.0, 0.1, 0.001])
+def test_noisy_outputs_do_not_hide_a_plain_effect_on_a_quiet_one(scale):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 3))
+    fit = ll.fit(X, (X + rng.normal(size=(400, 3))) * [1, 1, scale], [])
+    assert ll.weight_test(fit, ll.input_matrix(fit, 2)).pvalue < 1e-10
+
+
+def test_an_offset_does_not_make_the_inputs_of_a_boxed_fit_collinear():
+    X, y = ll.running_example().sample(400, rng=0)
+    boxed, plain = ll.fit(X + 1000, y, [], bound=1e6), ll.fit(X, y, [])
+    S = ll.input_matrix(plain, 2)
+    assert_allclose(ll.weight_test(boxed, S).pvalue, ll.weight_test(plain, S).pvalue, rtol=1e-5)
+    assert_allclose(ll.input_test(boxed, 2).pvalue, ll.input_test(plain, 2).pvalue, rtol=1e-5)
+
+
+def test_an_input_with_a_weight_fixed_away_from_zero_has_no_matrix():
+    X, y = ll.running_example().sample(50, rng=0)
+    fit = ll.fit(X, y, start=ll.MLP([[[1.0, 0, 0]]], [[0.0]]), free=[False, True, True, True])
+    with pytest.raises(ValueError, match="fixed, and not at zero"):
+        ll.input_matrix(fit, 0)
