@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import linalg, stats
 from scipy.optimize import LinearConstraint, minimize
 
 import lecturelib as ll
@@ -81,9 +81,7 @@ def test_many_restrictions_are_tested_by_the_rise_in_the_sum_of_squares():
     full = sm.OLS(y, sm.add_constant(X, prepend=False)).fit()
     rise = sm.OLS(y, sm.add_constant(X[:, :1])).fit().ssr - full.ssr
     tested = np.ix_(range(1, 5), range(1, 5))
-    weights = np.linalg.eigvals(
-        np.linalg.solve(full.normalized_cov_params[tested], full.cov_HC3[tested])
-    )
+    weights = linalg.eigvalsh(full.cov_HC3[tested], full.normalized_cov_params[tested])
     nu = weights.sum() ** 2 / (weights**2).sum()
     expected = stats.f.sf(rise / weights.sum(), nu, nu * (80 - 6))
     assert_allclose(ll.weight_test(ll.fit(X, y, []), np.eye(6)[1:5]).pvalue, expected, rtol=1e-6)
