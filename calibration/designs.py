@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import lecturelib as ll
 from lecturelib._arrays import Array
@@ -29,7 +30,7 @@ class Design:
         """The teacher's hidden widths."""
         return list(self.teacher.sizes[1:-1])
 
-    def draw(self, p: int, rng: np.random.Generator) -> tuple[Array, Array, dict[str, Any]]:
+    def draw(self, p: int, rng: np.random.Generator) -> tuple[Array, NDArray[Any], dict[str, Any]]:
         """X, y, and the options that ``fit`` and ``select`` need for them."""
         options: dict[str, Any] = {"activation": self.teacher.activation}
         X = self.inputs.sample((p,), rng)

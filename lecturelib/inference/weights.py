@@ -24,9 +24,9 @@ def f_pvalue(sample: Sample, model: Minimum, statistic: ArrayLike, s: ArrayLike)
     """Refer a Wald statistic with s restrictions to an F law; with groups, to Hotelling's."""
     from scipy.special import fdtrc
 
-    df = residual_df(sample, model)
-    left = df + 1 - np.asarray(s) if sample.groups else df
-    return np.asarray(fdtrc(s, left, np.divide(statistic, s) * left / df))
+    df, s = residual_df(sample, model), np.asarray(s)
+    left = df + 1 - s if sample.groups else df
+    return np.asarray(fdtrc(s, left, np.asarray(statistic) / s * left / df))
 
 
 def _rise_test(twice_rise: float, spread: Array, df: int) -> TestResult:

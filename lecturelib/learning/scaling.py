@@ -18,13 +18,13 @@ from lecturelib.network.mlp import MLP, positions
 def moments(rows: Array) -> tuple[Array, Array]:
     """Means and standard deviations along the last axis; a constant row gets exactly 0."""
     p = rows.shape[-1]
-    shift, total, squares = rows[..., 0], 0.0, 0.0
+    shift, total, squares = rows[..., 0], np.zeros(()), np.zeros(())
     # Measuring from the first value guards against a large offset; blocks keep temporaries small.
     for some in row_blocks(p, rows.shape[-2]):
         moved = np.subtract(rows[..., some], shift[..., None], order="C")
         total, squares = total + moved.sum(axis=-1), squares + np.vecdot(moved, moved)
-    spread = np.sqrt(np.maximum(np.divide(squares, p) - np.divide(total, p) ** 2, 0.0))
-    mean = shift + np.divide(total, p)
+    spread = np.sqrt(np.maximum(squares / p - (total / p) ** 2, 0.0))
+    mean = shift + total / p
     if not np.isfinite(spread).all():
         raise ValueError("the data hold numbers beyond 1e150, whose squares overflow; rescale them")
     return mean, np.where(spread > 4e-16 * np.abs(mean), spread, 0.0)

@@ -32,7 +32,8 @@ def finite_differences(
     for i in range(len(theta)):
         shift = np.zeros_like(theta)
         shift[i] = step
-        columns.append(np.subtract(function(theta + shift), function(theta - shift)) / (2 * step))
+        above, below = np.asarray(function(theta + shift)), np.asarray(function(theta - shift))
+        columns.append((above - below) / (2 * step))
     return np.stack(columns, axis=-1)
 
 

@@ -135,7 +135,7 @@ def reliability(
         used = count > 0
         style = common.line_style(index) | {"marker": _MARKERS[index % len(_MARKERS)]}
         mean, frequency = total[used] / count[used], events[used] / count[used]
-        _error_bars(ax, mean, frequency, count[used], level, label=label, **style)
+        _error_bars(ax, mean, frequency, count[used].astype(float), level, label=label, **style)
         common.count_hidden(ax, predicted, label=label, y=0.02)
     ax.set(xlabel="predicted probability", ylabel="observed frequency")
     return common.legend(ax)
