@@ -32,6 +32,13 @@ def loss_gain(sample: Sample, model: Minimum, null: Minimum) -> float:
     return float(max(total, 0.0) ** 2 / squares) if null.risk > 1e-9 else 0.0
 
 
+def curvature(sample: Sample, model: Minimum) -> Array:
+    """The Hessian of the objective, with the identity in place of the fixed parameters."""
+    objective = Objective(model.net, sample.x, sample.y, sample.target.loss, model.decay)
+    A = objective(model.net.params[None], slice(None), exact=True)[-1][0]
+    return np.where(model.free[:, None] & model.free, A, np.eye(len(A)))
+
+
 @dataclass(frozen=True)
 class _OnPlane(Objective):
     """The objective at the parameters origin + basis z, as a function of z."""
@@ -60,7 +67,7 @@ def constrained_rise(sample: Sample, model: Minimum, S: Array, gap: Array) -> tu
     centred = partial(Scaling.of(sample.x[:, :-1], sample.y, net.output).to_standard, net.sizes)
     metric = np.linalg.qr(centred(identity[model.free]).T, mode="r")
     frame = identity[:, model.free] @ np.linalg.inv(metric)
-    A = frame.T @ objective(net.params[None], slice(None), exact=True)[-1][0] @ frame
+    A = frame.T @ curvature(sample, model) @ frame
     S = S @ frame
     bent = np.linalg.solve(A, S.T)
     M = S @ bent

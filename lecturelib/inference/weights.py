@@ -123,7 +123,7 @@ def weight_test(
     if wald.df <= 2 and (fit.loss != "cross_entropy" or len(fit.net.sizes) == 2):
         return scaled(1.0, "Wald test (HC3, F)")
     S, value = independent_rows(S, len(theta), value)
-    to_data = sample.scaling.directions_to_data(fit.net.sizes, np.eye(len(theta))[None])[0].T
+    to_data = sample.scaling.matrix_to_data(fit.net.sizes, 1, len(theta))[0]
     S, gap = S @ to_data, S @ theta - value
     ratio, M = constrained_rise(sample, model, S, gap)
     if wald.df <= 2:

@@ -100,8 +100,12 @@ class Scaling:
         theta[..., last.ravel()] *= self.y_scale[:, None]
         return theta
 
+    def matrix_to_data(self, sizes: tuple[int, ...], R: int, d: int) -> Array:
+        """T itself, (R, d, d)."""
+        return self.directions_to_data(sizes, np.broadcast_to(np.eye(d), (R, d, d))).mT
+
     def covariance_to_data(self, sizes: tuple[int, ...], C: Array) -> Array:
         """T C Tᵀ, for covariances (R, d, d) of the standard parameters."""
-        T = self.directions_to_data(sizes, np.broadcast_to(np.eye(C.shape[-1]), C.shape)).mT
+        T = self.matrix_to_data(sizes, len(C), C.shape[-1])
         C = T @ C @ T.mT
         return (C + C.mT) / 2

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from lecturelib._arrays import Array, Index
 from lecturelib._errors import NotIdentifiedError
+from lecturelib.inference.comparison import curvature
 from lecturelib.inference.conditions import leverage_sandwich
 from lecturelib.inference.score import PERFECT
 from lecturelib.inference.weights import f_pvalue
 from lecturelib.learning.sample import Sample
 from lecturelib.learning.search import Minimum, descend, polish, search_decay
-from lecturelib.learning.solver import Objective
 from lecturelib.learning.surgery import Draft, without
 from lecturelib.network.mlp import positions
 from lecturelib.pruning.inputs import holm_levels
@@ -53,13 +53,6 @@ def refitted(sample: Sample, draft: Draft, decay: float) -> Minimum:
         sample, draft.net, draft.free, decay or search_decay(sample), opening=0, caution=0.3
     )
     return found if decay else polish(sample, found)
-
-
-def curvature(sample: Sample, model: Minimum) -> Array:
-    """The Hessian of the objective, with the identity in place of the fixed parameters."""
-    objective = Objective(model.net, sample.x, sample.y, sample.target.loss, model.decay)
-    A = objective(model.net.params[None], slice(None), exact=True)[-1][0]
-    return np.where(model.free[:, None] & model.free, A, np.eye(len(A)))
 
 
 def _quadratic_form(theta: Array, C: NDArray[Any], weights: Index) -> float:

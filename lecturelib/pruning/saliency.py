@@ -8,13 +8,14 @@ from lecturelib._arrays import Array, Index, whole_number
 from lecturelib._errors import NotIdentifiedError
 from lecturelib._progress import progress_bar
 from lecturelib._runtime import tuned
+from lecturelib.inference.comparison import curvature
 from lecturelib.learning.results import Fit, checked_fit
 from lecturelib.learning.sample import Sample
 from lecturelib.learning.search import Minimum
 from lecturelib.learning.surgery import Draft, without, without_dead_units
 from lecturelib.network.mlp import positions
 from lecturelib.network.regularity import fault, regular
-from lecturelib.pruning.connections import curvature, refitted
+from lecturelib.pruning.connections import refitted
 from lecturelib.pruning.record import Pruning, Record
 
 
