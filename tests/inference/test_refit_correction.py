@@ -119,3 +119,15 @@ def test_an_input_with_a_weight_fixed_away_from_zero_has_no_matrix():
     fit = ll.fit(X, y, start=ll.MLP([[[1.0, 0, 0]]], [[0.0]]), free=[False, True, True, True])
     with pytest.raises(ValueError, match="fixed, and not at zero"):
         ll.input_matrix(fit, 0)
+
+
+def test_with_groups_the_reference_is_hotellings():
+    # With only means to estimate, in equal groups, HC3 is G/(G − 1) times the usual covariance.
+    G, rng = 12, np.random.default_rng(0)
+    X, Y, groups = rng.normal(size=(G * 5, 1)), rng.normal(size=(G * 5, 2)), np.arange(G * 5) // 5
+    start = ll.MLP([np.zeros((2, 1))], [np.zeros(2)])
+    fit = ll.fit(X, Y, start=start, free=[False, False, True, True], groups=groups)
+    means = Y.reshape(G, 5, 2).mean(axis=1)
+    T = (G - 1) * means.mean(axis=0) @ np.linalg.solve(np.cov(means.T), means.mean(axis=0))
+    expected = stats.f.sf(T * (G - 2) / (2 * (G - 1)), 2, G - 2)
+    assert_allclose(ll.weight_test(fit, np.eye(4)[2:]).pvalue, expected, rtol=1e-8)
